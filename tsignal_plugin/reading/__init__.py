@@ -1,0 +1,1 @@
+"""From files and records, as users have them, to clean proteins."""
