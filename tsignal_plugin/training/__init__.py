@@ -1,0 +1,1 @@
+"""Training, cross-validation and scoring. Prediction imports nothing from here."""
