@@ -1,0 +1,3 @@
+from tsignal_plugin.cli import run
+
+run()
