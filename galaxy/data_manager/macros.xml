@@ -1,0 +1,1 @@
+../tools/tsignal/macros.xml
