@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tsignal_plugin.labels import AMINO_ACIDS, WINDOW, Organism
+from tsignal_plugin.labels import AMINO_ACIDS, ORGANISMS, WINDOW, Organism
 from tsignal_plugin.model.config import SignalP3NNConfig
 from tsignal_plugin.model.decoder import PAD, number_residues
 from tsignal_plugin.model.interface import Model, Scores, Tracks, secretory_scores
@@ -24,7 +23,7 @@ S_WINDOWS: dict[Organism, tuple[int, int]] = {
     "gram-negative": (9, 9),
     "gram-positive": (9, 9),
 }
-SLOPE_SPAN = 15  # the paper's d
+SLOPE_SPANS = dict.fromkeys(ORGANISMS, 15) | {"gram-positive": 22}  # the paper's d
 MEMBERS = 5  # networks of each kind, trained on different parts of the data
 MEASURES = ("Cmax", "Ymax", "Smax", "Smean", "D")
 POSITION_CENTRES = torch.arange(0, WINDOW + 1, 10)
@@ -64,13 +63,11 @@ class WindowNetworks(nn.Module):
         return self.output(x.tanh())
 
 
-def y_score(
-    c: NDArray[np.float32], s: NDArray[np.float32], span: int = SLOPE_SPAN
-) -> NDArray[np.float32]:
+def y_score(c: Tensor, s: Tensor, span: int, floor: float = 0) -> Tensor:
     """High where C is and S falls. Past either end, S keeps its value at that end."""
-    padded = np.pad(s, [(0, 0)] * (s.ndim - 1) + [(span, span - 1)], "edge")
-    means = np.lib.stride_tricks.sliding_window_view(padded, span, -1).mean(-1)
-    return np.sqrt(c * (means[..., :-span] - means[..., span:]).clip(0))
+    means = F.avg_pool1d(F.pad(s, (span, span - 1), "replicate"), span, 1)
+    fall = means[..., :-span] - means[..., span:]
+    return (c.clamp(min=floor) * fall.clamp(min=floor)).sqrt()
 
 
 def measures(tracks: Tracks) -> Tracks:
@@ -117,10 +114,9 @@ class SignalP3NN(Model):
             torch.cat([networks[group](residues)[:, members] for group in groups], 1)
             .sigmoid()
             .mean(1)
-            .numpy()
             for networks in (self.cleavage, self.signal)
         )
-        return {"C": c, "S": s, "Y": y_score(c, s)}
+        return {"C": c.numpy(), "S": s.numpy(), "Y": y_score(c, s, SLOPE_SPANS[organism]).numpy()}
 
     def score(self, heads: Sequence[str], organism: Organism, threshold: float) -> Scores:
         tracks, decision = self.batch_tracks(heads, organism), self.config.decisions[organism]

@@ -16,6 +16,25 @@ from tsignal_plugin.training.metrics import Pair, cells, weighted
 NEVER = -1e4  # a log probability that, unlike -inf, has a gradient
 
 
+def fit_logistic(values: Tensor, truth: Tensor) -> tuple[float, float]:
+    """The slope, and the value at which `truth` is as likely as not."""
+    line = torch.tensor([1.0, 0.0], requires_grad=True)
+    optimiser = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
+
+    def objective() -> Tensor:
+        optimiser.zero_grad()
+        loss = F.binary_cross_entropy_with_logits(
+            line[0] * values + line[1], truth, reduction="sum"
+        )
+        loss = loss + 1e-3 * line[0] ** 2  # finite even where the classes do not overlap
+        loss.backward()
+        return loss
+
+    optimiser.step(objective)
+    slope, intercept = line.tolist()
+    return round(slope, 3), round(-intercept / slope, 3)
+
+
 class Outputs(NamedTuple):
     """Uncalibrated log probabilities, a row per record."""
 

@@ -17,10 +17,11 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class ScreenRecipe(Settings):
     width: PositiveInt = 48
-    epochs: PositiveInt = 5  # in each of two rounds
-    asked: PositiveInt = 5000  # doubtful proteins that the model labels between the rounds
+    rounds: PositiveInt = 2
+    epochs: PositiveInt = 8  # in each round
+    asked: PositiveInt = 7000  # doubtful proteins that the model labels in each round
     validation: Share = 0.12  # of the unlabelled proteins
-    keep: Share = 0.997  # of the model's calls and near misses among them
+    keep: Share = 0.997  # of the model's calls among them
 
 
 class Recipe(Settings):
@@ -63,10 +64,13 @@ class NNRecipe(Settings):
     hidden: PositiveInt = 4
     position: bool = True
     composition: bool = True
-    steps: PositiveInt = 500  # for each group
+    steps: PositiveInt = 450  # for each group
     rate: PositiveFloat = 0.02
     weight_decay: float = Field(0.2, ge=0)
     borrow: PositiveFloat = 1200  # how many of a group's own records all the others weigh
+    y_weight: float = Field(8, ge=0)  # of the loss for where Y is highest, in bacteria
+    y_weight_eukarya: float = Field(0, ge=0)
+    borrow_eukarya: PositiveFloat = 0.15  # the weight of a eukaryote among those others
 
 
 class HMMRecipe(Settings):

@@ -14,12 +14,13 @@ from torch import Tensor
 
 from tsignal_plugin.errors import InputError
 from tsignal_plugin.files import whole_file
-from tsignal_plugin.labels import KINDS, ORGANISMS, PEPTIDES, WINDOW
+from tsignal_plugin.labels import KINDS, ORGANISMS, PEPTIDES, THRESHOLD, WINDOW
 from tsignal_plugin.model.config import ScreenConfig
 from tsignal_plugin.model.decoder import PAD, UNKNOWN_RESIDUE, number_residues
 from tsignal_plugin.model.network import TSignal
 from tsignal_plugin.model.screen import Screen
 from tsignal_plugin.reading.labelled import Record
+from tsignal_plugin.training.calibrate import fit_logistic
 from tsignal_plugin.training.data import Unlabelled, lot
 from tsignal_plugin.training.enrich import is_easy
 from tsignal_plugin.training.examples import ANY_MATURE, Example, vary
@@ -29,10 +30,8 @@ from tsignal_plugin.training.teach import label
 log = logging.getLogger(__name__)
 
 BATCH = 128
-PLAIN, SURE = 0.002, 0.8  # between these, the screen is in doubt and the model is asked
-# The cut-off protects near misses too, so that a model which joins this one can share it.
-NEARLY_CALLED = 0.3
-MAX_CUTOFF = 0.1
+PLAIN, SURE = 0.005, 0.9  # beyond these, the screen needs no second opinion
+MAX_CUTOFF = 0.25
 
 
 class Lessons(NamedTuple):
@@ -85,48 +84,63 @@ def _fit(screen: Screen, parts: Sequence[Lessons], epochs: int) -> None:
 def _distil(
     model: TSignal, known: list[Lessons], pool: list[Unlabelled], recipe: ScreenRecipe
 ) -> Screen:
+    """In each round the model labels what the screen is least sure of, and the screen learns on."""
     screen = Screen(ScreenConfig(width=recipe.width))
-    _fit(screen, known, recipe.epochs)
-    guesses = _predict(screen, pool)
-    score = 1 - guesses[:, 0]
-    doubtful = torch.nonzero((score > PLAIN) & (score < SURE))[:, 0]
-    # Its mistakes are likelier the higher it scores, but they matter more the lower.
-    order = (torch.rand(len(doubtful)) / score[doubtful].clamp(max=0.1).sqrt()).argsort()
-    asked = doubtful[order[: recipe.asked]]
-    guesses[score <= PLAIN] = torch.eye(len(KINDS))[0]
-    guesses[asked] = _ask(model, [pool[i] for i in asked.tolist()])
-    plain = torch.nonzero(score <= PLAIN)[: 4 * recipe.asked, 0]
-    rows = torch.cat([asked, asked, plain, torch.nonzero(score >= SURE)[:, 0]])
-    _fit(screen, [*known, Lessons(*(x[rows] for x in (*_inputs(pool), guesses)))], recipe.epochs)
+    _fit(screen, known, (recipe.epochs + 1) // 2)
+    inputs = _inputs(pool)
+    answers, asked = torch.zeros(len(pool), len(KINDS)), torch.zeros(len(pool), dtype=torch.bool)
+    for _ in range(recipe.rounds):
+        guesses = _predict(screen, pool)
+        score = 1 - guesses[:, 0]
+        doubt = (score * (1 - score) * ~asked).clamp(min=1e-12)
+        new = torch.multinomial(doubt, min(recipe.asked, len(pool)))
+        answers[new], asked[new] = _ask(model, [pool[i] for i in new.tolist()]), True
+        # The clear cases keep its own answer, so that it does not forget them.
+        plain = torch.nonzero(~asked & (score < PLAIN))[:, 0]
+        guesses[plain] = torch.eye(len(KINDS))[0]
+        clear = [
+            plain[torch.randperm(len(plain))[: 2 * recipe.asked]],
+            torch.nonzero(~asked & (score > SURE))[:, 0],
+        ]
+        rows = torch.cat([torch.nonzero(asked)[:, 0].repeat(2), *clear])
+        targets = torch.where(asked[:, None], answers, guesses)
+        _fit(screen, [*known, Lessons(*(x[rows] for x in (*inputs, targets)))], recipe.epochs)
     return screen
 
 
 def _choose_cutoff(
     model: TSignal, screen: Screen, proteins: list[Unlabelled], recipe: ScreenRecipe
 ) -> ScreenConfig:
-    """The highest cut-off that keeps `recipe.keep` of the model's calls on these proteins."""
-    score = (1 - _predict(screen, proteins)[:, 0]).numpy()
-    # The model scores all of those near any likely cut-off, and a weighted sample of the rest.
-    chance = np.select([score < PLAIN / 2, score > MAX_CUTOFF], [0.02, 0.1], 1)
-    rows = np.flatnonzero(np.array([lot(p.sequence, "cut-off") for p in proteins]) < chance)
-    rows = rows[score[rows].argsort()]
-    truth = 1 - _ask(model, [proteins[i] for i in rows])[:, 0].numpy()
-    calls = (truth >= NEARLY_CALLED) / chance[rows]
-    too_many = calls.cumsum() > (1 - recipe.keep) * calls.sum()
-    cutoff = min(float(score[rows][too_many][0]), MAX_CUTOFF) if too_many.any() else 0
-    settled = score[rows] < cutoff
-    scale = (
-        (truth / chance[rows])[settled].sum() / score[score < cutoff].sum() if settled.any() else 1
-    )
+    """The highest cut-off that is expected to keep `recipe.keep` of the model's calls.
+
+    The calls that a good cut-off loses are too few to count. So a logistic curve is fitted to
+    the model's answers in the lower tail, and the losses are read off that.
+    """
+    score = (1 - _predict(screen, proteins)[:, 0]).clamp(1e-7, 1 - 1e-7).sort()
+    low = score.values < THRESHOLD
+    chance = torch.where(low, (score.values / PLAIN / 4).clamp(0.01, 1), 0.1)
+    rows = torch.nonzero(torch.rand(len(chance)) < chance)[:, 0]
+    truth = 1 - _ask(model, [proteins[i] for i in score.indices[rows].tolist()])[:, 0]
+    called, tail, weights = (truth >= THRESHOLD).float(), low[rows], 1 / chance[rows]
+    if not (called[tail].any() and called[~tail].any()):
+        log.info("too few calls to choose a cut-off from: the screen settles nothing")
+        return ScreenConfig(width=recipe.width)
+    odds = score.values.logit()
+    slope, middle = fit_logistic(odds[rows][tail], called[tail])
+    lost = (slope * (odds - middle)).sigmoid().cumsum(0)
+    allowed = int((lost <= (1 - recipe.keep) * (weights @ called)).sum())
+    cutoff = min(float(score.values[min(allowed, len(lost) - 1)]), MAX_CUTOFF)
+    settled = score.values[rows] < cutoff
+    scale = (weights * truth)[settled].sum() / (weights * score.values[rows])[settled].sum()
     log.info(
-        "the screen settles %.1f%% of validation proteins, under %.4f",
-        100 * np.mean(score < cutoff),
-        cutoff,
+        "the screen settles %.1f%% of validation proteins",
+        100 * (score.values < cutoff).float().mean(),
     )
+    # A settled protein must stay under the threshold.
     return ScreenConfig(
         width=recipe.width,
         cutoff=cutoff,
-        scale=float(np.clip(scale, 0.01, 0.4 / max(cutoff, 0.01))),
+        scale=float(scale.nan_to_num(1).clamp(0.01, 0.45 / cutoff)),
     )
 
 
@@ -154,7 +168,7 @@ def add_screen(
         raise InputError("too few unlabelled proteins are left to train a screen")
 
     key = hashlib.sha256(
-        repr((recipe.width, recipe.epochs, recipe.asked, pool)).encode()
+        repr((recipe.width, recipe.epochs, recipe.rounds, recipe.asked, pool)).encode()
     ).hexdigest()
     path = state / f"screen-{key[:12]}.safetensors"
     if not path.exists():
@@ -169,6 +183,7 @@ def add_screen(
             temporary.write_bytes(save(weights))
     screen = Screen(ScreenConfig(width=recipe.width))
     screen.load_state_dict(load_file(path))
+    torch.manual_seed(seed)  # as it would be after a resume
     held += [Unlabelled(record.organism, record.sequence) for record in validation]
     config = _choose_cutoff(model, screen, held, recipe)
     model.screen, model.config = screen, model.config.model_copy(update={"screen": config})

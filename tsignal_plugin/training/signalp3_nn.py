@@ -10,14 +10,24 @@ from torch.nn import functional as F
 from tsignal_plugin.labels import ORGANISMS, WINDOW, Organism
 from tsignal_plugin.model.config import Decision, SignalP3NNConfig
 from tsignal_plugin.model.decoder import PAD, number_residues
-from tsignal_plugin.model.signalp3_nn import C_WINDOWS, MEASURES, MEMBERS, SignalP3NN, measures
+from tsignal_plugin.model.signalp3_nn import (
+    C_WINDOWS,
+    MEASURES,
+    MEMBERS,
+    SLOPE_SPANS,
+    SignalP3NN,
+    measures,
+    y_score,
+)
 from tsignal_plugin.reading.labelled import Record
+from tsignal_plugin.training.calibrate import fit_logistic
 from tsignal_plugin.training.data import family_lots
 from tsignal_plugin.training.enrich import is_easy
 from tsignal_plugin.training.recipe import NNRecipe
 
 BATCH = 64
 MATURE_SPAN = 30  # residues after the cut on which S is trained to be low
+Y_POWER = 3
 FEW = 20  # with fewer peptides, a group borrows the cut-offs of `unknown`
 
 
@@ -36,8 +46,11 @@ def _fit_group(
     # The bacterial sets are small, so every group also learns a little from the others.
     own = torch.tensor([record.organism == group for record in records])
     chance = torch.tensor([0.25 if is_easy(record) else 1 for record in records])
+    if group != "eukarya":  # whose peptides are less like a bacterium's than another bacterium's
+        chance[[record.organism == "eukarya" for record in records]] *= recipe.borrow_eukarya
     chance[~own] *= recipe.borrow / chance[~own].sum()
 
+    y_weight = recipe.y_weight_eukarya if group == "eukarya" else recipe.y_weight
     cleavage, signal = model.cleavage[group], model.signal[group]
     weights = [*cleavage.parameters(), *signal.parameters()]
     optimiser = torch.optim.AdamW(weights, weight_decay=recipe.weight_decay, fused=True)
@@ -45,38 +58,20 @@ def _fit_group(
         optimiser, recipe.rate, recipe.steps + 20, pct_start=0.1
     )
     for rows in torch.multinomial(chance, BATCH * recipe.steps, replacement=True).split(BATCH):
-        for networks, target, weight in (
-            (cleavage, c_target, c_weight),
-            (signal, s_target, s_weight),
-        ):
-            logits = networks(residues[rows])
+        c, s, members = cleavage(residues[rows]), signal(residues[rows]), member[rows, :, None]
+        loss = sum(
             F.binary_cross_entropy_with_logits(
-                logits,
-                target[rows, None].expand_as(logits),
-                weight[rows, None] * member[rows, :, None],
-            ).backward()
+                logits, target[rows, None].expand_as(logits), weight[rows, None] * members
+            )
+            for logits, target, weight in ((c, c_target, c_weight), (s, s_target, s_weight))
+        )
+        # From few peptides, C and S alone do not learn to put the highest Y at the cut.
+        y = y_score(c.sigmoid(), s.sigmoid(), SLOPE_SPANS[group], floor=1e-4)
+        at_cut = (Y_POWER * y.log()).log_softmax(-1) * c_target[rows, None] * members
+        (loss - y_weight * at_cut.mean()).backward()
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
-
-
-def _logistic(values: Tensor, truth: Tensor) -> tuple[float, float]:
-    """The slope, and the value at which a peptide is as likely as not."""
-    line = torch.tensor([5.0, -2.5], requires_grad=True)
-    optimiser = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
-
-    def objective() -> Tensor:
-        optimiser.zero_grad()
-        loss = F.binary_cross_entropy_with_logits(
-            line[0] * values + line[1], truth, reduction="sum"
-        )
-        loss = loss + 1e-3 * line[0] ** 2  # finite even where the classes do not overlap
-        loss.backward()
-        return loss
-
-    optimiser.step(objective)
-    slope, intercept = line.tolist()
-    return round(slope, 3), round(-intercept / slope, 3)
 
 
 def _validate(
@@ -103,7 +98,7 @@ def _validate(
                 if n
             ]
     lines = {
-        name: _logistic(torch.tensor(column), torch.tensor(truth))
+        name: fit_logistic(torch.tensor(column), torch.tensor(truth))
         for name, column in values.items()
     }
     return Decision(
