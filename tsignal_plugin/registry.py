@@ -179,7 +179,8 @@ class Registry:
             raise ModelError(f"{url}: the download does not have the registry's SHA-256") from error
         except OSError as error:  # which includes every error of requests
             raise ModelError(
-                f"cannot download {url} to {folder / file} ({type(error).__name__}: "
-                f"{error.strerror or error}). Where there is a network, run `tsignal models fetch "
+                f"cannot download {url} to {folder / file} "
+                f"({error.strerror or type(error).__name__}). Where there is a network, run "
+                "`tsignal models fetch "
                 f"{name} --cache DIR`; copy DIR here, and give it as --cache or TSIGNAL_CACHE"
             ) from error
