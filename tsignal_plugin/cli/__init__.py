@@ -1,6 +1,7 @@
 """The `tsignal` command. Each subcommand imports what it needs only once it runs."""
 
 import argparse
+import ctypes
 import io
 import logging
 import os
@@ -56,11 +57,20 @@ def exit_code(command: Callable[[], None]) -> int:
     return 0
 
 
+def _keep_freed_memory() -> None:
+    """Left alone, glibc frees each batch to the system, and page faults take a fifth of a run."""
+    trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(mmap_threshold, 32 << 20)
+        mallopt(trim_threshold, 256 << 20)
+
+
 def run(entry: Callable[[], int] = main) -> NoReturn:
     """What only a process of our own may do."""
     os.environ["OPENBLAS_NUM_THREADS"] = (
         "1"  # or numpy starts a thread for each of the host's cores
     )
+    _keep_freed_memory()
     # As an exception, so that unfinished outputs are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
